@@ -45,6 +45,7 @@ class Recipe:
     deviated: bool = True  # Every third well is deviated
     stop_short: bool = True  # Every fourth well ends inside the zone
     inverted: bool = False  # Also make volumes such as an inversion would yield
+    delta: bool = False  # Sand from a delta, in place of river channels
 
     @property
     def time(self) -> NDArray[np.float64]:
@@ -84,7 +85,7 @@ class Earth:
         self.gain = Texture(rng, 1500)
         zone_ms = recipe.zone_ms or 0.625 * np.ptp(time)
         size, record = tuple(self.points[-1, -1]), (time[0], time[-1])
-        self.geology = Geology(rng, size, record, zone_ms, recipe.faults)
+        self.geology = Geology(rng, size, record, zone_ms, recipe.faults, recipe.delta)
         horizons = [self.geology.horizons(inline) for inline in self.points]
         self.top, self.base = np.stack(horizons, axis=1)
         self.contact = self.top.mean() + 0.4 * zone_ms
