@@ -80,7 +80,7 @@ def test_net_thickness_is_the_sum_of_probability(demo):
 
 @pytest.mark.parametrize("layers", [None, 15])
 def test_any_tiling_gives_the_same_volumes(small, tmp_path, layers):
-    features = ["pseudo_inversion", "trace_windows", "curvature", "position", "x", "y"]
+    features = "pseudo_inversion unet_inversion trace_windows curvature position x y".split()
     zone = {**small.horizons, "layers": layers}
     project = sl.Project(**small.settings(zone=zone, model={"features": features}))
     model, volumes = project.fit(), []

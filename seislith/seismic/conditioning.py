@@ -77,6 +77,14 @@ class Conditioner:
     rms: float  # Of the raw traces
     step: int  # Samples in about an eighth of a cycle
 
+    def whiten(self, amplitude: Floats, dt_ms: float) -> Floats:
+        """The whitened integral of each trace, with no smoothing; 0 where absent."""
+        traces = Traces(amplitude / np.float32(self.rms), dt_ms)
+        return self._whiten(traces) * traces.present
+
+    def _whiten(self, traces: Traces) -> Floats:
+        return traces.filtered(lambda hz: -1j * np.interp(hz, self.hz, self.gain))
+
     def __call__(
         self,
         amplitude: Floats,  # (rows, columns, samples); NaN where absent
@@ -84,7 +92,7 @@ class Conditioner:
     ) -> list[Floats]:  # From the finest scale to the coarsest; 0 where absent
         traces = Traces(amplitude / np.float32(self.rms), dt_ms)
         along_rows, along_columns = _dips(traces, 8 * self.step)
-        white = traces.filtered(lambda hz: -1j * np.interp(hz, self.hz, self.gain))
+        white = self._whiten(traces)
         scales = [white if traces.complete else np.where(traces.present, white, np.float32("nan"))]
         for reach in (1, 2, 4):
             scales.append(_blend(_blend(scales[-1], along_rows, reach, 0), along_columns, 0, reach))

@@ -13,16 +13,22 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.ndimage import find_objects
 
 from .geometry import vertical
 from .layers import average_in_layers, layer_edges, layers_to_samples
 from .zone import Zone
 
 # %% auto #0
-__all__ = ['Window', 'MARGIN', 'Patch', 'widen', 'Area']
+__all__ = ['Window', 'MARGIN', 'Patch', 'widen', 'around', 'Area']
 
 # %% ../../nbs/seismic/12_patch.ipynb #ea7823ec
 Window = tuple[slice, slice]
+
+
+def _corner(corner: tuple[int, int], shape: tuple[int, ...], window: Window) -> tuple[int, int]:
+    row, column = (range(size)[part].start for size, part in zip(shape, window, strict=True))
+    return corner[0] + row, corner[1] + column
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Patch:
     volumes: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)  # The user's own
     layers: int | None = None
     wanted: NDArray[np.bool_] | bool = True  # The traces that a costly feature need not skip
+    corner: tuple[int, int] = (0, 0)  # The row and column of its first trace in the whole survey
 
     @property
     def interval(self) -> float:
@@ -45,7 +52,8 @@ class Patch:
     def __getitem__(self, window: Window) -> Patch:
         volumes = {name: values[window] for name, values in self.volumes.items()}
         x, y, zone = self.x[window], self.y[window], self.zone[window]
-        return Patch(self.amplitude[window], self.time, x, y, zone, volumes, self.layers)
+        parts = self.amplitude[window], self.time, x, y, zone, volumes, self.layers
+        return Patch(*parts, corner=_corner(self.corner, self.x.shape, window))
 
     def to_cells(self, values: NDArray[Any]) -> NDArray[Any]:
         """Values at samples, as values in cells."""
@@ -74,6 +82,18 @@ def widen(window: Window, halo: int) -> tuple[Window, Window]:
     )
     return (rows, columns), (inner_rows, inner_columns)
 
+
+def around(patch: Patch, cells: Any, halo: int) -> tuple[Patch, Any]:
+    """The least patch that holds some cells (a mask or indices) and a halo, and the cells in it."""
+    wanted, indexed = np.zeros(patch.x.shape, bool), isinstance(cells, tuple)
+    wanted[cells[:2] if indexed else cells.any(axis=-1)] = True
+    rows, columns = find_objects(wanted.view(np.int8))[0] if wanted.any() else np.s_[0:1, 0:1]
+    window, _ = widen((rows, columns), halo)
+    part = replace(patch[window], wanted=wanted[window])
+    if indexed:
+        return part, (cells[0] - window[0].start, cells[1] - window[1].start, cells[2])
+    return part, cells[window]
+
 # %% ../../nbs/seismic/12_patch.ipynb #b7a42f32
 MARGIN = 160  # ms (or m) kept above and below the zone, for filters to settle
 
@@ -87,6 +107,7 @@ class Area:
     volumes: Mapping[str, xr.DataArray] = field(default_factory=dict)
     layers: int | None = None
     samples: slice = field(default_factory=lambda: slice(None))  # The part of each trace in use
+    corner: tuple[int, int] = (0, 0)  # As for a patch
 
     @property
     def time(self) -> NDArray[np.float64]:
@@ -102,7 +123,8 @@ class Area:
     def __getitem__(self, window: Window) -> Area:
         traces = window[: self.seismic.ndim - 1]
         volumes = {name: volume[traces] for name, volume in self.volumes.items()}
-        return replace(self, seismic=self.seismic[traces], zone=self.zone[window], volumes=volumes)
+        part = replace(self, seismic=self.seismic[traces], zone=self.zone[window], volumes=volumes)
+        return replace(part, corner=_corner(self.corner, self.zone.top.shape, window))
 
     def read(self) -> Patch:
         """All of this area's traces, in memory. One that is zero throughout counts as absent."""
@@ -117,7 +139,9 @@ class Area:
         amplitude = load(self.seismic)
         if not (recorded := amplitude.any(axis=-1, keepdims=True)).all():
             amplitude = np.where(recorded, amplitude, np.nan)
-        return Patch(amplitude, self.time, x, y, self.zone, volumes, self.layers)
+        return Patch(
+            amplitude, self.time, x, y, self.zone, volumes, self.layers, corner=self.corner
+        )
 
     def tiles(self, traces: int) -> Iterator[Window]:
         """Windows of about so many traces that cover the area once."""

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from ..learn.folds import well_splits
 from ..messages import InputError, suggest
 from ..seismic.attributes import NAMES, block_attributes, halo, is_attribute
-from ..seismic.patch import Area, Patch, Window, widen
+from ..seismic.patch import Area, Patch, Window, around, widen
 from .pseudo_inversion import pseudo_inversion
 from .samples import SampledWell
+from .unet_inversion import unet_inversion
 from .well_features import cokriged_log, inverted_impedance
 from .windows import trace_windows
 
@@ -80,6 +81,7 @@ FROM_WELLS: dict[str, Callable[[Sequence[SampledWell]], Feature]] = {
     "inverted_impedance": inverted_impedance,
     "cokriged_log": cokriged_log,
     "pseudo_inversion": pseudo_inversion,
+    "unet_inversion": unet_inversion,
 }
 
 
@@ -111,11 +113,11 @@ def columns_at(
     cells: Any,  # A mask of the patch's cells, or their indices
 ) -> Columns:
     """The features' values in some cells of a patch."""
-    wanted = np.zeros(patch.x.shape, bool)
-    wanted[cells[:2] if isinstance(cells, tuple) else cells.any(axis=-1)] = True
-    patch = replace(patch, wanted=wanted)
-    volumes = (item for feature in features for item in feature(patch).items())
-    return {name: patch.to_cells(volume)[cells] for name, volume in volumes}
+    columns: Columns = {}
+    for feature in features:
+        part, inside = around(patch, cells, feature.halo)
+        columns |= {name: part.to_cells(volume)[inside] for name, volume in feature(part).items()}
+    return columns
 
 
 def well_columns(features: Sequence[Feature], well: SampledWell) -> Columns:

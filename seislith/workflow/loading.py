@@ -132,7 +132,9 @@ def load_area(
     with problems.of():
         zone = _zone(settings.zone, survey, part)
     problems.check()
-    return Area(part, zone, volumes, settings.zone.layers).trimmed()
+    first = [survey.get_index(dim).get_loc(part.get_index(dim)[0]) for dim in lateral(survey)]
+    row, column = (*first, 0)[:2]
+    return Area(part, zone, volumes, settings.zone.layers, corner=(row, column)).trimmed()
 
 # %% ../../nbs/workflow/11_loading.ipynb #b0bf040e
 def _table(reader: Any, source: Source, given: WellSettings, **known: Any) -> Any:

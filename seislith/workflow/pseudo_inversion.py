@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation
 
 from ..learn.parts import prime_blas
 from ..learn.perceptron import Perceptron, fit_perceptron
-from ..messages import InputError
 from ..seismic.conditioning import HALO, Conditioner, fit_conditioner
-from ..seismic.patch import Patch
+from ..seismic.patch import Patch, around
 from ..seismic.traces import convolve
 from ..wells.pseudo import Column, pseudo_wells
+from .drivers import driver_columns
 from .samples import SampledWell
 from .windows import window
 
@@ -86,39 +85,7 @@ class PseudoInversion:
             read[i[n], j[n], k] = np.mean([net.predict(X) for net in self.networks], axis=0)
         return read
 
-# %% ../../nbs/workflow/17_pseudo_inversion.ipynb #5491c566
-def _columns(
-    wells: Sequence[SampledWell], traces: Sequence[NDArray[Any]], step: int
-) -> dict[str, Column]:
-    """What each well can give to the pseudo-wells."""
-    logs, impedances = np.array([w.log for w in wells]), np.array([w.impedance for w in wells])
-    near = binary_dilation([w.in_zone for w in wells], np.ones((1, 8 * step + 1)))
-    usable = near & np.isfinite(logs + [well.trace for well in wells])
-    codes = np.arange(wells[0].n_codes)
-    targets = (logs[..., None] == codes).astype(float) if len(codes) else logs[..., None]
-
-    drivers = (logs - logs[usable].mean()) / (logs[usable].std() or 1)
-    if np.mean(impedances[usable] > 0) >= 0.7:
-        usable &= impedances > 0
-        sample = np.broadcast_to(np.arange(logs.shape[1]), logs.shape)
-        known = targets[usable] / (targets[usable].std() or 1)
-        design = np.c_[sample[usable], known, np.ones(len(known))]
-        drivers = np.log(impedances)
-        drivers -= sample * np.linalg.lstsq(design, drivers[usable])[0][0]
-
-    columns = {}
-    for n, well in enumerate(wells):
-        if usable[n, ::step].sum() >= 2:
-            logged = np.flatnonzero(np.isfinite(drivers[n]))
-            driver = np.interp(np.arange(logs.shape[1]), logged, drivers[n, logged])
-            position = well.patch.zone.position(well.patch.time)[well.track]
-            known = np.c_[targets[n], position][::step]
-            columns[well.name] = Column(
-                known, driver[::step], traces[n][::step], usable[n, ::step], well.weight
-            )
-    return columns
-
-
+# %% ../../nbs/workflow/17_pseudo_inversion.ipynb #285797c0
 def _network(columns: Sequence[Column], rng: np.random.Generator) -> Perceptron:
     traces, curves = pseudo_wells(columns, 600, rng)
     # Blurred, position says what is common at a depth, and cannot name one real bed.
@@ -132,15 +99,11 @@ def pseudo_inversion(wells: Sequence[SampledWell]) -> PseudoInversion:
     interval = wells[0].patch.interval
     conditioner = fit_conditioner((well.patch.amplitude[::3, ::3] for well in wells), interval)
     traces = [
-        np.stack([scale[well.track] for scale in conditioner(well.patch.amplitude, interval)], -1)
-        for well in wells
+        np.stack([scale[track] for scale in conditioner(patch.amplitude, interval)], -1)
+        for patch, track in (around(well.patch, well.track, HALO) for well in wells)
     ]
-    columns = _columns(wells, traces, conditioner.step)
-    if not (names := list(columns)):
-        raise InputError(
-            "no training well is logged over a quarter of a seismic cycle in the zone; "
-            'thicken the zone, or use a method such as "random_forest"'
-        )
+    columns = driver_columns(wells, traces, conditioner.step)
+    names = list(columns)
     unseen = [tuple(names[n::3]) for n in range(min(3, len(names)))] if names[1:] else [()]
     networks = [
         _network([columns[name] for name in names if name not in out], np.random.default_rng(n))

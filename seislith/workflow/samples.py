@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 
 from ..messages import InputError, note
 from ..seismic.geometry import describe_extent, locate, trace_spacing
-from ..seismic.patch import Area, Patch, widen
+from ..seismic.patch import Area, Patch, around, widen
 from ..wells.path import FOOT, WellPath
 from ..wells.time_depth import TimeDepth
 from ..wells.upscale import upscale, upscale_codes
@@ -44,7 +44,7 @@ class Well:
         return self.time_depth.time_at(self.logs.index.to_numpy())
 
 # %% ../../nbs/workflow/10_samples.ipynb #39f6e7a1
-REACH = 12  # traces kept on each side of a path: the widest halo that a feature may have
+REACH = 17  # traces kept on each side of a path: the widest halo that a feature may have
 Cells = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]
 
 
@@ -97,9 +97,7 @@ class SampledWell:
 
     def near(self, halo: int) -> tuple[Patch, Cells]:
         """The least patch that holds the rows and a halo, and the rows' cells in it."""
-        i, j, k = self.cells
-        window, _ = widen((slice(i.min(), i.max() + 1), slice(j.min(), j.max() + 1)), halo)
-        return self.patch[window], (i - window[0].start, j - window[1].start, k)
+        return around(self.patch, self.cells, halo)
 
 # %% ../../nbs/workflow/10_samples.ipynb #00aadb2d
 def _follow(

@@ -69,7 +69,7 @@ def pack(model: Model, study: Study, validation: Validation) -> SavedModel:
     return SavedModel(model, survey, scale.label, scale.limits, metres_per_unit(study), *scores)
 
 # %% ../../nbs/workflow/73_saved.ipynb #7bb6dbd4
-FORMAT = 1
+FORMAT = 2
 KINDS = {
     name: f"seislith.{place}"
     for name, place in {
@@ -87,6 +87,8 @@ KINDS = {
         "trace_windows": "workflow.windows:TraceWindows",
         "conditioner": "seismic.conditioning:Conditioner",
         "pseudo_inversion": "workflow.pseudo_inversion:PseudoInversion",
+        "unet_inversion": "workflow.unet_inversion:UNetInversion",
+        "unet": "seismic.unet:UNet",
         "inverted_impedance": "workflow.well_features:InvertedImpedance",
         "cokriged_log": "workflow.well_features:CokrigedLog",
         "kriging": "learn.kriging:Kriging",

@@ -94,7 +94,7 @@ def _tile(
     return window, _maps(volumes, model, area.time[1] - area.time[0]), notes
 
 # %% ../../nbs/workflow/60_volumes.ipynb #1f275b46
-TILE = 600_000  # samples
+TILE = 1_200_000  # samples
 
 
 def write_volumes(
