@@ -18,7 +18,7 @@ from .alignment import align_wells
 from .methods import Fit, Method, Training
 
 # %% auto #0
-__all__ = ['LAYERING', 'AUTO', 'WELLS_ALONE', 'Corrected', 'Calibrated']
+__all__ = ['LAYERING', 'UNET', 'AUTO', 'WELLS_ALONE', 'Corrected', 'Calibrated']
 
 # %% ../../nbs/workflow/31_auto.ipynb #fa6371bd
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Corrected:
 
     slopes: NDArray[np.float32]  # (columns, outputs)
     process: LayeredProcess
-    wells: LayeredProcess | None = None  # A process that uses no seismic
+    wells: LayeredProcess | None = None  # A plainer process, which relies on the wells
     share: float = 0.0  # Its part in the result
 
     def predict(self, X: NDArray[Any]) -> NDArray[np.float32]:
@@ -54,6 +54,7 @@ def _trust(guess: NDArray[Any], truth: NDArray[Any]) -> float:
 
 # %% ../../nbs/workflow/31_auto.ipynb #747e4562
 LAYERING = ["position", "x", "y"]
+UNET = ["unet_inversion:impedance", "unet_inversion:bodies"]
 
 
 def _fit(
@@ -65,7 +66,7 @@ def _fit(
     places = np.concatenate([well.places for well in training.wells])
     slopes = np.zeros((len(columns), Y.shape[1]))
     for output, n in enumerate(classes):
-        guesses = [f"pseudo_inversion:{n}", "unet_inversion:impedance", "unet_inversion:bodies"]
+        guesses = [f"pseudo_inversion:{n}", *UNET]
         if read := [columns.index(name) for name in guesses if name in columns]:
             slopes[read, output] = _blend(X[:, read], Y[:, output])
 
@@ -73,11 +74,12 @@ def _fit(
     process, held_out = fit_layered_process(X, Y - X @ slopes, training.groups, names, places)
     model, held_out = Corrected(slopes.astype(np.float32), process), held_out + X @ slopes
     if set(columns) > set(LAYERING):
-        names = [name if name in LAYERING else "" for name in columns]
-        wells, alone = fit_layered_process(X, Y, training.groups, names, places)
-        if share := 1 - _trust(held_out - alone, Y - alone):
+        names = [name if name in LAYERING or name in UNET else "" for name in columns]
+        wells, plain = fit_layered_process(X, Y, training.groups, names, places)
+        say = np.sqrt([[well.weight] for well in training.wells])[training.groups]
+        if share := 1 - _trust(say * (held_out - plain), say * (Y - plain)):
             model = replace(model, wells=wells, share=share)
-            held_out += share * (alone - held_out)
+            held_out += share * (plain - held_out)
     return model, held_out
 
 
