@@ -1,6 +1,6 @@
 """Lithology and rock properties between wells, from post-stack seismic."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 from importlib import import_module
 from typing import Any

@@ -12,7 +12,7 @@ from seislith.learn.layered_process import fit_layered_process
 from seislith.learn.perceptron import Perceptron, _unpack
 from seislith.seismic.conditioning import HALO, fit_conditioner
 from seislith.workflow.alignment import align_wells
-from seislith.workflow.auto import WELLS_ALONE
+from seislith.workflow.auto import WELLS_ALONE, _blend
 from seislith.workflow.validation import validate
 from seislith.workflow.volumes import predict_window
 
@@ -157,3 +157,11 @@ def test_a_wrong_datum_is_shown_by_every_tie_and_left_to_the_user():
     assert np.abs(moved).max() < 2
     assert all(abs(tie.shift + 16) <= 4 and tie.beats_chance for tie in study.ties.values())
     assert "`shift = -16`" in validate(study, WELLS_ALONE).verdict
+
+
+def test_the_blend_prefers_the_better_guess_and_ignores_a_constant():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=2000)
+    good, poor = (truth + rng.normal(0, noise, 2000) for noise in (0.3, 2))
+    slopes = _blend(np.c_[-1000 * good, poor, np.ones(2000)], truth)
+    assert -1000 * slopes[0] == pytest.approx(0.9, abs=0.05) and abs(slopes[1:]).max() < 0.05

@@ -118,7 +118,9 @@ def test_two_wells_without_sonic_or_density_still_train(small):
 
 def test_noise_adds_nothing():
     field = make_field(seed=4, n_wells=5, shape=(24, 24, 64), noise=np.inf)
-    assert sl.Project(**field.settings()).validate().verdict.startswith("The seismic added nothing")
+    validation = sl.Project(**field.settings()).validate()
+    assert validation.verdict.startswith("The seismic added nothing")
+    assert validation.gain_over(validation.baselines["wells_interpolated"]).value > -0.03
 
 
 def test_several_methods_each_get_a_folder(small, tmp_path):

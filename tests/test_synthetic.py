@@ -12,6 +12,7 @@ import seislith as sl
 from seislith.datasets.acquisition import rotated_ricker
 from seislith.datasets.drilling import draw_spaced
 from seislith.datasets.earth import Earth, Imager, Recipe
+from seislith.datasets.geology import Geology
 from seislith.datasets.synthetic import make_field
 from seislith.io.horizons import read_horizon
 from seislith.io.well_tables import read_deviation, read_time_depth
@@ -86,6 +87,13 @@ def test_knobs_turn_the_seismic_and_leave_the_geology(field):
     assert float(ratio) == pytest.approx(field.recipe.noise, rel=0.15)
     assert abs(correlation(noise.seismic, clean.seismic)) < 0.05
     assert abs(correlation(make_field(1, **SMALL).seismic, field.seismic)) < 0.2
+
+
+def test_a_deltas_sand_is_cleanest_at_the_top():
+    geology = Geology(np.random.default_rng(0), (3000, 3000), (1200, 1700), 300, delta=True)
+    points = np.random.default_rng(1).uniform(0, 3000, (200, 2))
+    steps = np.diff(geology.core(points, np.arange(1200, 1700.0)).vsh)
+    assert (steps < -0.55).sum() > 5 * (steps > 0.55).sum() + 100
 
 
 def test_hard_sand_faults_and_time_depth_errors(field):

@@ -101,3 +101,18 @@ def test_part_of_a_survey_gives_what_the_whole_does():
         cells[:-20] = False
         found.append(columns_at([feature], patch, cells)[IMPEDANCE])
     np.testing.assert_allclose(*found, atol=1e-4)
+
+
+def test_seismic_that_is_blank_above_some_time_keeps_its_period():
+    field, whole = study_of()
+    _, cut = study_of(changes={"seismic": field.seismic.where(field.seismic.time > 1230)})
+    periods = [unet_inversion(study.wells).network.period for study in (whole, cut)]
+    assert periods[1] == pytest.approx(periods[0], rel=0.1)
+
+
+def test_a_bright_spot_does_not_run_away():
+    _, study = study_of()
+    patch, feature = study.area.read(), unet_inversion(study.wells)
+    usual = feature(patch)[IMPEDANCE]
+    bright = feature(replace(patch, amplitude=50 * patch.amplitude))[IMPEDANCE]
+    assert np.abs(bright).max() < 2 * np.abs(usual).max()

@@ -5,6 +5,7 @@
 # %% ../../nbs/workflow/10_samples.ipynb #f812cfd3
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -109,7 +110,7 @@ def _follow(
     index, to_bin = locate(area.seismic, x, y)
     to_survey = to_bin if survey is area.seismic else locate(survey, x, y)[1]
     i, j = (*index, np.zeros_like(index[0]))[:2]
-    window, _ = widen((slice(i.min(), i.max() + 1), slice(j.min(), j.max() + 1)), 2 * REACH)
+    window, _ = widen((slice(i.min(), i.max() + 1), slice(j.min(), j.max() + 1)), REACH + 12)
     patch, i, j = area[window].read(), i - window[0].start, j - window[1].start
 
     live = np.argwhere(np.isfinite(patch.amplitude).any(axis=-1))
@@ -132,7 +133,7 @@ def _follow(
     if (used & moved).any():
         far = f"{distance[used].max():.0f} {survey.attrs.get('xy_unit', 'm')}"
         note(f"{well.name} is up to {far} from the nearest live trace, which is used for it")
-    return patch[kept], origin, track, on_survey
+    return deepcopy(patch[kept]), origin, track, on_survey  # a view would hold the wider patch
 
 # %% ../../nbs/workflow/10_samples.ipynb #323c78eb
 def _likely_cause(head: complex, path: NDArray[Any], survey: xr.DataArray) -> str:

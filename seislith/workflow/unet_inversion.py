@@ -43,14 +43,14 @@ class UNetInversion:
     def __call__(self, patch: Patch) -> dict[str, NDArray[Any]]:
         prime_blas(np.float32)
         white = self.conditioner.whiten(patch.amplitude, patch.interval)
-        impedance, bodies = self.network(white, patch.time, patch.corner, patch.wanted)
+        impedance, bodies = self.network(white, patch.time, patch.corner, patch.wanted).clip(-4, 4)
         return {"unet_inversion:impedance": impedance, "unet_inversion:bodies": bodies}
 
 # %% ../../nbs/workflow/17_unet_inversion.ipynb #1b5cc811
 def _period(traces: NDArray[Any]) -> float:
     """In samples."""
-    tapered = np.nan_to_num(traces - traces.mean(axis=-1, keepdims=True))
-    power = np.mean(np.abs(fft.rfft(tapered * np.hanning(traces.shape[-1]))) ** 2, axis=0)
+    centred = np.ma.masked_invalid(traces).anom(axis=-1).filled(0)
+    power = np.mean(np.abs(fft.rfft(centred * np.hanning(traces.shape[-1]))) ** 2, axis=0)
     return 1 / np.average(fft.rfftfreq(traces.shape[-1]), weights=power**2 + 1e-30)
 
 
