@@ -178,7 +178,7 @@ def _plan(forest: Forest) -> tuple[tuple[Table, ...], int, int]:
     questions, ends = np.concatenate(asked), np.cumsum([len(each) for each in asked])
     leaf_bits, first_leaf = np.frexp(forest.size)[1], starts + np.arange(len(starts))
     trees = np.c_[np.r_[0, ends[:-1]], ends, leaf_bits, forest.output, first_leaf].astype(int)
-    values = np.pad(forest.values.T.astype(float), [(0, 0), (0, forest.size.max())]).copy()
+    values = np.pad(forest.values.T.astype(float), [(0, 0), (0, int(forest.size.max()))]).copy()
     tables = np.concatenate(edges), np.array(columns, int).reshape(-1, 6), questions, trees, values
     return tables, start, int(questions[:, 4].max(initial=1)) + 1
 
