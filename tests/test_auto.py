@@ -111,6 +111,11 @@ def test_amplitude_scale_target_units_and_order_of_wells_change_nothing(field, p
         assert np.allclose(other[column] / 100, plain.blind[column], atol=1e-3)
 
 
+def test_a_constant_added_to_the_seismic_changes_nothing(field, plain):
+    biased = blind(field, seismic=field.seismic + 3000)
+    assert np.allclose(biased.blind["predicted"], plain.blind["predicted"], atol=0.03)
+
+
 def test_polarity_need_not_be_known(field, plain):
     r2 = blind(field, seismic=-field.seismic).scores["pooled"]["r2"]
     assert r2 > 0.5 and r2 == pytest.approx(plain.scores["pooled"]["r2"], abs=0.08)

@@ -74,11 +74,15 @@ class Conditioner:
     gain: NDArray[np.float64]  # |G| at those frequencies, scaled to give an RMS of 1
     rms: float  # Of the raw traces
     step: int  # Samples in about an eighth of a cycle
+    bias: float = 0.0  # A constant in the raw traces, such as the 128 of unsigned bytes
 
     def whiten(self, amplitude: Floats, dt_ms: float) -> Floats:
         """The whitened integral of each trace, with no smoothing; 0 where absent."""
-        traces = Traces(amplitude / np.float32(self.rms), dt_ms)
+        traces = self._scaled(amplitude, dt_ms)
         return self._whiten(traces) * traces.present
+
+    def _scaled(self, amplitude: Floats, dt_ms: float) -> Traces:
+        return Traces((amplitude - np.float32(self.bias)) / np.float32(self.rms), dt_ms)
 
     def _whiten(self, traces: Traces) -> Floats:
         return traces.filtered(lambda hz: -1j * np.interp(hz, self.hz, self.gain))
@@ -88,7 +92,7 @@ class Conditioner:
         amplitude: Floats,  # (rows, columns, samples); NaN where absent
         dt_ms: float,
     ) -> list[Floats]:  # From the finest scale to the coarsest; 0 where absent
-        traces = Traces(amplitude / np.float32(self.rms), dt_ms)
+        traces = self._scaled(amplitude, dt_ms)
         along_rows, along_columns = _dips(traces, 8 * self.step)
         white = self._whiten(traces)
         scales = [white if traces.complete else np.where(traces.present, white, np.float32("nan"))]
@@ -103,6 +107,9 @@ def fit_conditioner(
 ) -> Conditioner:
     """Design the filter from the survey's own spectrum."""
     traces = np.concatenate([block.reshape(-1, block.shape[-1]) for block in blocks]).astype(float)
+    mean = float(np.nanmean(traces))
+    bias = mean if abs(mean) > 0.1 * np.nanstd(traces) else 0.0  # less is a short window's doing
+    traces -= bias
     rms = float(np.sqrt(np.nanmean(traces**2))) or 1.0
     length = 2 * traces.shape[-1]
     tapered = np.nan_to_num(traces / rms) * np.hanning(traces.shape[-1])
@@ -112,4 +119,4 @@ def fit_conditioner(
     power = gaussian_filter1d(power, mean_hz / 12 / hz[1], mode="mirror")
     gain = hz / (hz**2 + (mean_hz / 8) ** 2) * np.sqrt(power) / (power + 0.03**2 * power.max())
     gain /= np.sqrt(np.average(gain**2, weights=power))
-    return Conditioner(hz, gain, rms, max(round(1000 / (8 * mean_hz * dt_ms)), 1))
+    return Conditioner(hz, gain, rms, max(round(1000 / (8 * mean_hz * dt_ms)), 1), bias)
